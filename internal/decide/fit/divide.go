@@ -120,7 +120,7 @@ func (l *ledger) newTaker(orphans Orphans, limit int32) *taker {
 // canPredict reports whether the model decides where a member's new pods go.
 func (l *ledger) canPredict(m *member) bool {
 	set := m.sets[0]
-	return set.pod != nil && l.heldUp(set) == nil && l.whyUndecided(m, set) == ""
+	return set.pod != nil && l.heldUp(set) == nil && cmp.Or(l.whyUndecided(m, set), l.whyQuotaIsUndecided(set)) == ""
 }
 
 // divide gives out some pods in four rounds, each of which takes what the one before has left.

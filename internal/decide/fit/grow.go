@@ -1,7 +1,6 @@
 package fit
 
 import (
-	"math"
 	"slices"
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/placement"
@@ -62,21 +61,6 @@ func (t *trial) grow(m *member, set *podSet) {
 	demands := t.newDemands(m, set, min(missing, intent.MaxCount))
 	pods.demands = append(pods.demands, demands...)
 	t.scheduler.Enqueue(demands...)
-}
-
-// admits returns how many more of a set's pods the quotas admit, and names the limit.
-func (t *trial) admits(set *podSet) (count int32, tightest string) {
-	if set.object == nil {
-		return math.MaxInt32, ""
-	}
-	return t.quota.Admits(set.object)
-}
-
-// charge records in the quotas that some of a set's pods are created or, for a negative count, deleted.
-func (t *trial) charge(set *podSet, count int32) {
-	if set.object != nil {
-		t.quota.Charge(set.object, count)
-	}
 }
 
 // heldUp returns a Pending pod of a set that waits for something which is not modelled, or nil.

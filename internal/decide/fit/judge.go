@@ -133,7 +133,8 @@ func (t *trial) judgeSet(j *judgement, set *podSet) {
 	pods := t.pods[set]
 	j.say(t.describeEvictionsOf(j.member, set)...)
 	if len(pods.demands) > 0 {
-		j.undecided = cmp.Or(j.undecided, t.whyUndecided(j.member, set))
+		j.undecided = cmp.Or(j.undecided, t.whyUndecided(j.member, set), t.whyQuotaIsUndecided(set))
+		j.leaveUnchecked(t.gapInQuotas(set)...)
 		j.leaveUnchecked(t.gapsInModel(set)...)
 		j.leaveUnchecked(t.gapInOrder(j.member, set)...)
 	}

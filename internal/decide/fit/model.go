@@ -22,6 +22,10 @@ type model struct {
 	source source
 	// original names the pod that the model is a copy of, if any.
 	original string
+	// stated is the Spec of the template with its defaults. It is nil without a template, and after a dry run.
+	stated *scheduling.Spec
+	// isRaised reports that the template requests more than the original, and hasAdditions that the original requests more.
+	isRaised, hasAdditions bool
 }
 
 // source is where a model comes from. The best is first.
@@ -74,6 +78,7 @@ func (s *scenario) modelOf(w *workload.Workload, set *podSet) model {
 	m := model{object: s.cluster.Admitted[set.Controller.Ref].Pod}
 	if m.object == nil && set.Template != nil {
 		m.object = forecast.WithDefaults(set.Template, s.cluster)
+		m.stated = scheduling.NewSpec(m.object)
 		m.source = fromTemplate
 	}
 	m.pod = &scheduling.Pod{}
@@ -84,13 +89,7 @@ func (s *scenario) modelOf(w *workload.Workload, set *podSet) model {
 	isAdmitted := m.object != nil && m.source == fromDryRun
 	switch live := s.newestOfCurrentRevision(w, set); {
 	case live != nil && !isAdmitted:
-		m.source = fromLivePod
-		m.original = live.Name
-		m.pod.Identity = live.Identity
-		m.pod.Spec = live.Spec
-		if m.object != nil {
-			m.object = forecast.WithRequests(m.object, live.Spec)
-		}
+		m.copyFrom(live)
 	case m.object != nil:
 		m.pod.Identity = &scheduling.Identity{Namespace: w.Namespace, Labels: m.object.Labels}
 		m.pod.Spec = scheduling.NewSpec(m.object)
@@ -102,6 +101,24 @@ func (s *scenario) modelOf(w *workload.Workload, set *podSet) model {
 		m.pod.Claims = sharedClaims(set.Template, w)
 	}
 	return m
+}
+
+// copyFrom makes the model a copy of a live pod. That may have been resized in place, and a new pod starts with the
+// template's requests, so the larger of each counts.
+func (m *model) copyFrom(live *scheduling.Pod) {
+	m.source = fromLivePod
+	m.original = live.Name
+	m.pod.Identity = live.Identity
+	m.pod.Spec = live.Spec
+	if m.stated == nil {
+		return
+	}
+	m.object = forecast.WithRequests(m.object, live.Spec)
+	m.hasAdditions = live.Spec.RequestsMoreThan(m.stated)
+	m.isRaised = m.stated.RequestsMoreThan(live.Spec)
+	if m.isRaised {
+		m.pod.Spec = live.Spec.WithRequestsOf(m.stated)
+	}
 }
 
 // sharedClaims names the claims that all of a template's pods mount. A StatefulSet replaces each volume that has
@@ -141,6 +158,9 @@ func (m *model) describeSource() string {
 	case fromDryRun:
 		return "the pod is as a dry run of its creation returned it"
 	case fromLivePod:
+		if m.isRaised {
+			return "the pod is a copy of " + m.original + ", with the template's requests where those are larger"
+		}
 		return "the pod is a copy of " + m.original
 	default:
 		return "the pod is the template's, with the cluster's defaults"

@@ -46,6 +46,18 @@ func (r *QuotaRoom) Admits(pod *corev1.Pod) (count int32, tightest string) {
 	return count, tightest
 }
 
+// FirstLimit returns the first quota that counts a pod and limits a resource that matches, with that resource.
+// The quota is nil if there is none.
+func (r *QuotaRoom) FirstLimit(pod *corev1.Pod, matches func(corev1.ResourceName) bool) (*workload.Quota, corev1.ResourceName) {
+	for _, quota := range r.quotas[pod.Namespace] {
+		names := slices.Sorted(maps.Keys(quota.Hard))
+		if i := slices.IndexFunc(names, matches); i >= 0 && isInAllScopes(pod, quota.Scopes) {
+			return quota, names[i]
+		}
+	}
+	return nil, ""
+}
+
 // Charge records that some such pods are created or, for a negative count, deleted.
 func (r *QuotaRoom) Charge(pod *corev1.Pod, count int32) {
 	r.eachCharge(pod, func(limit quotaLimit, charge float64) { r.added[limit] += charge * float64(count) })

@@ -31,6 +31,8 @@ type Spec struct {
 	IsInSchedulingGroup bool
 	HasResourceClaims   bool
 	HasEphemeralVolumes bool
+
+	omitted computeResource
 }
 
 // Amount is so much of a resource: millicores of CPU, or else whole units.
@@ -59,6 +61,27 @@ func (s *Spec) Request(name corev1.ResourceName) int64 {
 		}
 	}
 	return 0
+}
+
+// RequestsMoreThan reports whether the pod requests more of any resource than another does.
+func (s *Spec) RequestsMoreThan(other *Spec) bool {
+	return slices.ContainsFunc(s.Requests, func(request Amount) bool { return request.Value > other.Request(request.Name) })
+}
+
+// WithRequestsOf returns a copy that requests no less of each resource than another pod does.
+func (s *Spec) WithRequestsOf(other *Spec) *Spec {
+	values := map[corev1.ResourceName]int64{}
+	for _, request := range slices.Concat(s.Requests, other.Requests) {
+		values[request.Name] = max(values[request.Name], request.Value)
+	}
+	larger := *s
+	larger.Requests = nil
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		larger.Requests = append(larger.Requests, Amount{Name: name, Value: values[name]})
+	}
+	larger.ScoredCPU = max(s.ScoredCPU, other.ScoredCPU)
+	larger.ScoredMemory = max(s.ScoredMemory, other.ScoredMemory)
+	return &larger
 }
 
 // HostPort is a port of its node that a pod takes.
@@ -105,6 +128,7 @@ func NewSpec(pod *corev1.Pod) *Spec {
 			Tolerations:               stated.Tolerations,
 			TopologySpreadConstraints: stated.TopologySpreadConstraints,
 		},
+		omitted:             omittedBy(pod),
 		IsGated:             len(stated.SchedulingGates) > 0,
 		IsInSchedulingGroup: stated.SchedulingGroup != nil,
 		HasResourceClaims:   len(stated.ResourceClaims) > 0,
@@ -161,7 +185,7 @@ func hostPortsOf(spec *corev1.PodSpec) []HostPort {
 func (s *Spec) key() string {
 	rules, _ := s.Rules.Marshal() // It cannot fail.
 	return string(fmt.Append(rules, s.Requests, s.ScoredCPU, s.ScoredMemory, s.HostPorts, s.Priority, s.NeverPreempts,
-		s.IsGated, s.IsInSchedulingGroup, s.HasResourceClaims, s.HasEphemeralVolumes, s.OtherScheduler))
+		s.IsGated, s.IsInSchedulingGroup, s.HasResourceClaims, s.HasEphemeralVolumes, s.omitted, s.OtherScheduler))
 }
 
 // ClaimsOf names the PersistentVolumeClaims that a pod mounts.
