@@ -22,6 +22,11 @@ func (s *scenario) answerByPlacing(answer *Answer) {
 	judgements := t.judgeAll()
 	loss := s.assessLoss(t)
 	evictions := t.describeEvictions()
+	stranded := t.crowdedOut()
+	warning := t.describeCrowdedOut(stranded)
+	if loss != nil {
+		stranded = loss.stranded
+	}
 
 	// New nodes change the trial, so they come when all has been counted.
 	reliever := newReliever(t)
@@ -29,12 +34,15 @@ func (s *scenario) answerByPlacing(answer *Answer) {
 	for _, j := range judgements {
 		j.relieve(reliever)
 		j.say(loss.warnOfUnreachableNodes(j)...)
+		if len(judgements) == 1 && j.fit.Verdict.IsYes() {
+			j.say(warning)
+		}
 		j.leaveUnchecked(gaps...)
 		fit := j.finish(trials.ranges[j.member], trials.victims[j.member])
 		answer.Workloads[j.Ref] = fit
 		answer.Verdict = worse(answer.Verdict, fit.Verdict)
 	}
-	answer.Verdict = worse(answer.Verdict, loss.relieveOthers(reliever))
+	answer.Verdict = worse(answer.Verdict, reliever.relieveOthers(stranded))
 	answer.Message = text.Sentences(loss.describe(), evictions, s.summarize(judgements), describeAllNewNodes(reliever))
 	answer.NotChecked = allNotChecked(judgements, gaps)
 	if gap := loss.gapInMoves(); gap != "" {

@@ -70,8 +70,35 @@ func (t *trial) describeEvictions() string {
 		return ""
 	}
 	sentence := byTaint + t.describePods(t.evicted)
-	if unplaced := slices.DeleteFunc(slices.Clone(t.evicted), (*placement.Pod).IsBound); len(unplaced) > 0 {
+	if unplaced := t.evictedWithoutNode(); len(unplaced) > 0 {
 		sentence += fmt.Sprintf(", and leaves %d of them without a node", len(unplaced))
 	}
 	return sentence
+}
+
+func (t *trial) evictedWithoutNode() []*placement.Pod {
+	return slices.DeleteFunc(slices.Clone(t.evicted), (*placement.Pod).IsBound)
+}
+
+// crowdedOut returns the evicted pods that find no node, if fewer would find none without the resizes.
+func (t *trial) crowdedOut() []*placement.Pod {
+	unplaced := t.evictedWithoutNode()
+	if len(unplaced) == 0 {
+		return nil
+	}
+	const keepsLostNodes = false
+	unchanged := t.newTrial(t.number, keepsLostNodes)
+	unchanged.evict()
+	if len(unchanged.evictedWithoutNode()) >= len(unplaced) {
+		return nil
+	}
+	return unplaced
+}
+
+// describeCrowdedOut warns of the pods that crowdedOut returns, or returns "".
+func (t *trial) describeCrowdedOut(pods []*placement.Pod) string {
+	if len(pods) == 0 {
+		return ""
+	}
+	return "that leaves no room to replace " + t.describePods(pods) + ", which a NoExecute taint evicts"
 }

@@ -38,7 +38,11 @@ func TestPodsOnDeadNodes(t *testing.T) {
 		"tolerated for ever":  {parts: outage(webOn("b1 b1", forEver)), to: 6, verdict: Fits, fits: 6, omits: []string{"evicts"}},
 		"a DaemonSet's stays": {parts: outage(web(), agent), to: 1, verdict: Fits, fits: 1, overallOmits: []string{"evicts"}},
 		"growth comes first": {
-			parts: outage(web(), app{name: "feed", spec: cpu("1"), on: "b1"}), to: 4, verdict: Fits, fits: 4, overallSays: []string{"evicts 1 pod (shop/deployment/feed)"},
+			parts: outage(web(), app{name: "feed", spec: cpu("1"), on: "b1"}), to: 4, verdict: Fits, fits: 4,
+			says: []string{"leaves no room to replace 1 pod"}, overall: DoesNotFit, overallSays: []string{"evicts 1 pod (shop/deployment/feed)"},
+		},
+		"but is not to blame for a pod that fits nowhere": {
+			parts: outage(web(), app{name: "feed", spec: cpu("5"), on: "b1"}), to: 4, verdict: Fits, fits: 4, omits: []string{"no room to replace"},
 		},
 		"but gives way to a higher priority": {
 			parts: outage(web(), app{name: "feed", spec: "priority: 1, " + cpu("1"), on: "b1"}), to: 4, verdict: DoesNotFit, fits: 3,

@@ -22,6 +22,8 @@ type judgement struct {
 	// unmet are the demands that have found no node, and missing is the number of their pods.
 	unmet   []*placement.Demand
 	missing int64
+	// missingRequests is what those pods request.
+	missingRequests map[corev1.ResourceName]float64
 	// firstUnmet is the first of those pods.
 	firstUnmet *placement.Pod
 	// undecided names what is not modelled and could keep any of its pods off a node.
@@ -51,7 +53,7 @@ func (t *trial) judgeAll() []*judgement {
 
 // judge counts a member's pods in a trial that has run, and says what is in the way of the rest.
 func (t *trial) judge(m *member) *judgement {
-	j := &judgement{member: m, victims: t.victimsOf(m)}
+	j := &judgement{member: m, victims: t.victimsOf(m), missingRequests: map[corev1.ResourceName]float64{}}
 	j.fit = &Fit{Replicas: m.wanted(), Fits: t.fits(m), Preempts: int32(len(j.victims)), Verdict: Fits, NotChecked: []string{}}
 	if why := t.whyNotPlaced(m); why != "" {
 		j.fit.Verdict = Unknown
@@ -71,6 +73,9 @@ func (t *trial) judge(m *member) *judgement {
 	}
 	for _, set := range m.sets {
 		t.judgeSet(j, set)
+	}
+	if len(j.missingRequests) > 0 {
+		j.say("the pods that find no node request " + describeAmounts(j.missingRequests))
 	}
 	isRolling := m.workload.Updating && !m.isPausedDeployment()
 	if isRolling && len(m.sets) == 1 && !m.Shrinks {
@@ -172,13 +177,14 @@ func (t *trial) judgeSet(j *judgement, set *podSet) {
 	}
 	j.unmet = append(j.unmet, unmet...)
 	j.missing += missing
+	addRequests(j.missingRequests, unmet[0].Next().Source.Spec, missing)
 }
 
 func (m *member) mountsClaims(set *podSet) bool {
 	return len(set.pod.Claims) > 0 || m.workload.Ordinals != nil && len(m.workload.Ordinals.ClaimTemplates) > 0
 }
 
-// describeShortage says why a pod finds no node, and what a number of such pods request.
+// describeShortage says why a pod finds no node. missing is the number of such pods.
 func (t *trial) describeShortage(m *member, pod *placement.Pod, missing int64) []string {
 	spec := pod.Source.Spec
 	obstacles := t.scheduler.Obstacles(pod)
@@ -196,11 +202,6 @@ func (t *trial) describeShortage(m *member, pod *placement.Pod, missing int64) [
 	}
 	if ordinals := m.workload.Ordinals; ordinals != nil && ordinals.Ordered && missing > 1 {
 		sentences = append(sentences, "under OrderedReady, the pods after the first that does not fit are not created")
-	}
-	if len(spec.Requests) > 0 {
-		totals := map[corev1.ResourceName]float64{}
-		addRequests(totals, spec, missing)
-		sentences = append(sentences, "the pods that find no node request "+describeAmounts(totals))
 	}
 	return sentences
 }

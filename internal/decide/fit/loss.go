@@ -203,26 +203,6 @@ func (l *loss) warnOfUnreachableNodes(j *judgement) []string {
 	return warnings
 }
 
-// relieveOthers adds nodes for the stranded pods that still have none, and returns the verdict on them.
-// The members have had their turn, so these are the pods of other workloads.
-func (l *loss) relieveOthers(r *reliever) Verdict {
-	verdict := Fits
-	if l == nil {
-		return verdict
-	}
-	isHopeless := map[*scheduling.Spec]bool{}
-	for _, pod := range l.stranded {
-		isLikeHopelessOne := isHopeless[pod.Source.Spec] && len(pod.Source.Claims) == 0
-		if pod.IsBound() || r.tried.Has(pod) || isLikeHopelessOne {
-			continue
-		}
-		relief := r.relieve(pod, []*placement.Demand{placement.NewDemand(pod, 1, nil)}, 1)
-		isHopeless[pod.Source.Spec] = !relief.isComplete && relief.verdict() == DoesNotFit
-		verdict = worse(verdict, relief.verdict())
-	}
-	return verdict
-}
-
 // CheckWithoutNodes fails if a cluster's nodes are known, and a selector of nodes to suppose gone matches none of them.
 // A misspelt label would otherwise give an all-clear.
 func CheckWithoutNodes(cluster *scheduling.Cluster, selector labels.Selector) error {

@@ -42,8 +42,12 @@ func ordersFor(first *scheduling.Pod, missing int64, result *relief) []*order {
 			addRequests(orderFor(original).amounts, pod.Source.Spec, 1)
 		}
 	}
-	if result.isComplete && len(orders) > 0 {
+	switch {
+	case result.isComplete && len(orders) > 0:
 		return orders
+	case result.isComplete:
+		// They went ahead of another workload's pods, and were charged with those.
+		return []*order{{amounts: map[corev1.ResourceName]float64{}}}
 	}
 
 	// No copies show what the pods need, but it is one node at least.

@@ -24,6 +24,10 @@ func TestAPausedDeployment(t *testing.T) {
 			parts: parts{large, deployment(0, "1"), revision("v1", 0, "1"), revision("v2", 0, "2")}, to: 10, verdict: DoesNotFit, fits: 8,
 		},
 		"an idle one's template is not kept": {parts: parts{large, deployment(0, "1"), revision("v1", 0, "2")}, to: 1, verdict: Unknown},
+		"what is missing adds up over them": {
+			parts: parts{nodes{1, "a1"}, deployment(4, "2"), revision("v1", 2, "3"), revision("v2", 2, "2")}, to: 8, verdict: DoesNotFit,
+			says: []string{"find no node request 25 CPU"},
+		},
 		"several share the count and the surge": {
 			parts: parts{nodes{15, "a1"}, deployment(4, "1"), revision("v1", 2, "2"), revision("v2", 2, "1")}, to: 8, verdict: Fits, fits: 10,
 			says: []string{"all 10 pods fit, counting the surge of 2"},

@@ -93,6 +93,23 @@ func (r *reliever) relieve(first *placement.Pod, demands []*placement.Demand, mi
 	return result
 }
 
+// relieveOthers adds nodes for the stranded pods that still have none, and returns the verdict on them.
+// The members have had their turn, so these are the pods of other workloads.
+func (r *reliever) relieveOthers(stranded []*placement.Pod) Verdict {
+	verdict := Fits
+	isHopeless := map[*scheduling.Spec]bool{}
+	for _, pod := range stranded {
+		isLikeHopelessOne := isHopeless[pod.Source.Spec] && len(pod.Source.Claims) == 0
+		if pod.IsBound() || r.tried.Has(pod) || isLikeHopelessOne {
+			continue
+		}
+		relief := r.relieve(pod, []*placement.Demand{placement.NewDemand(pod, 1, nil)}, 1)
+		isHopeless[pod.Source.Spec] = !relief.isComplete && relief.verdict() == DoesNotFit
+		verdict = worse(verdict, relief.verdict())
+	}
+	return verdict
+}
+
 // nodeSearch is what holds for each node that is added for one workload.
 type nodeSearch struct {
 	// own has the first pod of each of its demands.

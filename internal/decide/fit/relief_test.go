@@ -173,6 +173,10 @@ func TestKarpenter(t *testing.T) {
 		"is not ready":     shortOfFour(DoesNotFit, "is not ready", nodePool{conditions: "{type: Ready, status: 'False'}"}),
 		"is in doubt":      shortOfFour(NeedsNodes, "which has had nodes fail to launch or register, may add", nodePool{conditions: unhealthy}),
 		"is not readable":  shortOfFour(DoesNotFit, "2 more nodes").withEdit(mayNotRead(scheduling.NodePoolKind)).withGap("you may not read nodepools"),
+		"is charged once for pods that go ahead": {
+			parts: parts{nodes{4, "a1"}, nodePool{limits: "cpu: 5"}, web("priority: 1, preemptionPolicy: Never"), app{name: "cart", spec: cpu("1")}},
+			to:    2, others: []step{{name: "cart", to: 6, tier: -1}}, verdict: NeedsNodes,
+		},
 		"may have a larger type": {
 			parts: parts{nodes{2, "a1"}, nodePool{}, app{name: "web", spec: cpu("900")}}, to: 1, verdict: NeedsNodes,
 			says: []string{"another kind of node"}, omits: []string{"would not help"}, overallSays: []string{"an instance type that holds such a pod"},

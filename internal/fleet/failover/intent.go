@@ -26,34 +26,24 @@ func intentFor(
 		return percentage, ""
 	}
 
-	ofBase := func(base int32) v1alpha1.Intent { return intent.FailoverLimit(percent, base) }
-	if limit, whyKept, isStored := storedLimit(view, serviceScale, name, ofBase); isStored {
-		return limit, whyKept
+	if stored, isStored := unexpiredIntent(serviceScale, name, view.Now()); isStored {
+		if intent.IsFailoverLimit(stored) {
+			// A second run keeps the base of the first.
+			limit := intent.FailoverLimit(percent, stored.Failover.Base)
+			limit.Priority = stored.Priority
+			return limit, ""
+		}
+		if stored.AtLeast != nil || stored.AtMost != nil {
+			return stored, fmt.Sprintf("intent %s (%s) does not record the count that it came from, so it is kept; "+
+				"unset it to have it worked out again", name, intent.Describe(stored))
+		}
 	}
 
 	base, hasBase := baseCount(view, serviceScale, &decision, name)
 	if !hasBase {
 		return percentage, ""
 	}
-	return ofBase(base), ""
-}
-
-// storedLimit returns the floor or cap of a second run, which limitOn works out from the base of the first.
-// One that has no base is returned as it is, and whyKept says so. isStored is false if there is no floor or cap.
-func storedLimit(
-	view *inventory.Inventory, serviceScale *workload.ServiceScale, name string, limitOn func(base int32) v1alpha1.Intent,
-) (limit v1alpha1.Intent, whyKept string, isStored bool) {
-	stored, exists := unexpiredIntent(serviceScale, name, view.Now())
-	switch {
-	case !exists || stored.AtLeast == nil && stored.AtMost == nil:
-		return v1alpha1.Intent{}, "", false
-	case intent.IsFailoverLimit(stored):
-		limit = limitOn(stored.Failover.Base)
-		limit.Priority = stored.Priority
-		return limit, "", true
-	}
-	const format = "intent %s (%s) does not record the count that it came from, so it is kept; unset it to have it worked out again"
-	return stored, fmt.Sprintf(format, name, intent.Describe(stored)), true
+	return intent.FailoverLimit(percent, base), ""
 }
 
 // isAutoscaled reports whether an autoscaler sizes the workload, directly or through its ServiceScale.

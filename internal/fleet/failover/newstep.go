@@ -27,6 +27,8 @@ func (s *Schedule) stepFor(w *workload.Workload, tier *Tier, share v1alpha1.Take
 	case tier.TakesOver && s.hasIntentThatIsNoShare(serviceScale):
 		// A share would replace it, and might shrink the most important tier.
 		return s.asSkipped(step, "its intent "+s.intentName+" is not from a take-over; give this plan another name, or unset that intent")
+	case !tier.TakesOver && s.storedShare(serviceScale).Replicas > 0:
+		return s.asSkipped(step, "its intent "+s.intentName+" has a lost cluster's pods; give this plan another name, or unset that intent")
 	case serviceScale != nil:
 		return s.withIntent(step, serviceScale)
 	case needsFlag:
@@ -77,6 +79,7 @@ func (s *Schedule) withIntent(step Step, serviceScale *workload.ServiceScale) St
 	var whyKept string
 	if step.takesOver() {
 		step.intent, whyKept = shareIntent(s.snap, serviceScale, s.intentName, step.share)
+		step.gain = gainOf(s.snap, serviceScale, s.intentName, step.intent)
 	} else {
 		step.intent, whyKept = intentFor(s.snap, serviceScale, s.intentName, step.Tier.Percent)
 	}

@@ -1,7 +1,7 @@
 package failover
 
 import (
-	"slices"
+	"fmt"
 	"time"
 
 	"github.com/servicescale/kubectl-servicescale/internal/decide/bounds"
@@ -10,33 +10,63 @@ import (
 	"github.com/servicescale/kubectl-servicescale/internal/model/workload"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 	"github.com/servicescale/kubectl-servicescale/pkg/apply"
-	"github.com/servicescale/kubectl-servicescale/pkg/inspect"
 )
 
 // shareIntent returns the intent by which a workload takes over some pods. It adds them to the count. Where that would
 // add fewer, under an autoscaler or a higher floor, it is a floor so many pods above the count from before.
 //
-// whyKept is set if the intent is a stored floor or cap that cannot be worked out again.
+// whyKept is set if the intent is a stored one that someone has edited.
 func shareIntent(
 	view *inventory.Inventory, serviceScale *workload.ServiceScale, name string, share v1alpha1.TakeOver,
 ) (in v1alpha1.Intent, whyKept string) {
-	onTopOf := func(base int32) v1alpha1.Intent { return intent.ShareLimit(share, base) }
-	if limit, whyKept, isStored := storedLimit(view, serviceScale, name, onTopOf); isStored {
-		return limit, whyKept
+	stored, isStored := unexpiredIntent(serviceScale, name, view.Now())
+	if isStored && !intent.IsShare(stored) {
+		const format = "intent %s (%s) has been edited, so it is kept; unset it to have it worked out again"
+		return stored, fmt.Sprintf(format, name, intent.Describe(stored))
 	}
 
-	decision := bounds.Decide(view, serviceScale, view.Now())
 	var base int32
 	var needsFloor bool
-	if isAutoscaled(serviceScale, &decision, view.Now()) {
-		base, needsFloor = baseCount(view, serviceScale, &decision, name)
-	} else {
+	switch decision := bounds.Decide(view, serviceScale, view.Now()); {
+	case !isAutoscaled(serviceScale, &decision, view.Now()):
 		base, needsFloor = floorThatAbsorbs(serviceScale.Spec, name, share, view.Now())
+	case isStored && stored.Failover != nil:
+		// A second run keeps the base of the first, which the autoscaler has left behind since.
+		base = stored.Failover.Base
+		needsFloor = true
+	default:
+		base, needsFloor = baseCount(view, serviceScale, &decision, name)
 	}
+	in = intent.Share(share)
 	if needsFloor {
-		return onTopOf(base), ""
+		in = intent.ShareLimit(share, base)
 	}
-	return intent.Share(share), ""
+	if isStored {
+		in.Priority = stored.Priority
+	}
+	return in, ""
+}
+
+// gainOf returns how many pods an intent adds to what a ServiceScale's other intents give. An autoscaler is
+// taken to want the base of the intent, since its present count may have followed that.
+func gainOf(view *inventory.Inventory, serviceScale *workload.ServiceScale, name string, in v1alpha1.Intent) int32 {
+	now := view.Now()
+	without := intent.Unset(name).Apply(serviceScale.Spec)
+	if base, overlaps := intent.FailoverBase(without.Intents, now); overlaps && intent.IsFailoverLimit(in) {
+		// That is how it will be stored.
+		in = intent.Rebased(in, base)
+	}
+	with := intent.Set(name, in).Apply(without)
+
+	decision := bounds.Decide(view, serviceScale, now)
+	if !isAutoscaled(serviceScale, &decision, now) {
+		return intent.Resolve(with, now).Count - intent.Resolve(without, now).Count
+	}
+	var wanted int32
+	if in.Failover != nil {
+		wanted = in.Failover.Base
+	}
+	return intent.ResolveUnderAutoscaler(with, now, wanted).Count - intent.ResolveUnderAutoscaler(without, now, wanted).Count
 }
 
 // floorThatAbsorbs returns the count without a share, and whether a floor would swallow some of the pods that it adds.
@@ -67,12 +97,6 @@ func (s *Schedule) hasIntentThatIsNoShare(serviceScale *workload.ServiceScale) b
 	}
 	in, isStored := unexpiredIntent(serviceScale, s.intentName, s.snap.Now())
 	return isStored && in.TakeOver == nil
-}
-
-// growsByShare reports whether a step's intent stands for its share, and gets all that it asks for.
-func (s *Schedule) growsByShare(step *Step) bool {
-	isActive := func(in inspect.Intent) bool { return in.Name == s.intentName && in.State == inspect.IntentActive }
-	return intent.ShareOf(step.intent) == step.share.Replicas && slices.ContainsFunc(step.Change.Intents, isActive)
 }
 
 // PodsLeftOut returns how many pods of its shares a cluster has not taken over, since the run was refused or declined,

@@ -21,6 +21,8 @@ type Step struct {
 	intent v1alpha1.Intent
 	// share is what it takes over from a lost cluster.
 	share v1alpha1.TakeOver
+	// gain is the number of pods that its intent adds to what the other intents give. It is set if the step takes over.
+	gain int32
 	// hasNothingToTake marks the step of a workload that has no share so far, and is left as it is.
 	hasNothingToTake bool
 	// toAdopt is the ServiceScale that adoption will create; nil if the workload needs none.

@@ -40,7 +40,8 @@ func (t *TakeOver) warn(format string, args ...any) {
 // Why a lost cluster is not taken over. Each follows its name.
 var (
 	ErrNothingToTakeOver = errors.New("has no workload with pods that a takeOver tier matches")
-	ErrOtherLostCluster  = errors.New("is not the cluster whose pods this failover has taken over so far; give the plan another name")
+	ErrOtherLostCluster  = errors.New("is not the cluster whose pods this failover has taken over so far; " +
+		"for another cluster give the plan another name, and for the same one give the same dump")
 )
 
 // Divide gives the survivors' steps their shares of the lost cluster's pods. Shares that an earlier run has stored
@@ -64,9 +65,11 @@ func (p *Plan) Divide(ctx context.Context, lost *inventory.Inventory, survivors 
 	for _, r := range survivors {
 		r.Steps = slices.DeleteFunc(r.Steps, func(step Step) bool { return step.hasNothingToTake })
 		r.refuseUnadopted()
-		// The run warns of the pin or the bound that is in the way.
-		isHeldBack := func(step *Step) bool { return step.share.Replicas > 0 && step.goesAhead() && !r.growsByShare(step) }
-		result.IsIncomplete = result.IsIncomplete || len(r.stepsWhere(isHeldBack)) > 0
+		isHeldBack := func(step *Step) bool { return step.goesAhead() && step.gain < step.share.Replicas }
+		if heldBack := r.stepsWhere(isHeldBack); len(heldBack) > 0 {
+			r.warn("other intents or bounds keep %s from growing by the whole share", fewNames(heldBack))
+			result.IsIncomplete = true
+		}
 	}
 	return result, ctx.Err()
 }
@@ -168,12 +171,7 @@ func (s *Schedule) mostGrowth(step *Step, pods int32) int32 {
 	if !larger.goesAhead() || action.IsHalted(s.snap, &larger.Change) {
 		return 0
 	}
-	if s.growsByShare(&larger) {
-		return pods
-	}
-	_, with := larger.sizes()
-	_, without := step.sizes()
-	return min(max(with-without, 0), pods)
+	return min(max(larger.gain-step.gain, 0), pods)
 }
 
 // asSurvivor waits for the cluster's room, and returns it with what the schedule does apart from the new shares.

@@ -368,3 +368,44 @@ func TestARefusedSurvivorLeavesItsShareOut(t *testing.T) {
 		t.Errorf("got %v, want 4 and 0", got)
 	}
 }
+
+func TestAPercentageDoesNotReplaceAShare(t *testing.T) {
+	wantSteps(t, schedule(t, cleanPlan, webWithShare(5)), "deployment/web Skipped 7->7")
+}
+
+func TestASecondRunAfterTheIntentsHaveChanged(t *testing.T) {
+	const floor = "{atLeast: 15, failover: {percent: 100, base: 10}, takeOver: {replicas: 5}, reason: takes over 5 pods on top of 10}"
+	for name, c := range map[string]struct{ namesake, want string }{
+		"an edited share is kept": {
+			adoptedWeb(22, "intents: {steady: {replicas: 2}, failover-west-down: {add: 20, takeOver: {replicas: 5}}}"), "web +5 Unchanged 22->22",
+		},
+		"a floor stays while it is needed": {
+			adoptedWeb(15, "intents: {steady: {replicas: 8}, oncall: {atLeast: 10}, failover-west-down: "+floor+"}"), "web +5 Unchanged 15->15",
+		},
+		"a floor follows a larger steady": {
+			adoptedWeb(20, "intents: {steady: {replicas: 20}, oncall: {atLeast: 10}, failover-west-down: "+floor+"}"), "web +5 Planned 20->25",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			result, runs := divided(t, Options{}, []string{deployment("web", "0", 5)}, []string{c.namesake})
+			if got := describeShares(runs[0]); got != c.want || result.IsIncomplete {
+				t.Errorf("got %s and %+v, want %s", got, result, c.want)
+			}
+		})
+	}
+}
+
+func TestAShareThatAddsNoPodGoesElsewhere(t *testing.T) {
+	lost := []string{deployment("web", "0", 5)}
+	const other = "failover-other: {atLeast: 8, failover: {percent: 200, base: 4}}"
+	underFloor := []string{adoptedWeb(15, "intents: {autoscaler: {replicas: 8}, oncall: {atLeast: 15}, "+other+"}")}
+	_, runs := divided(t, Options{Adopt: true}, lost, underFloor, []string{deployment("web", "0", 2)})
+	if got := []string{describeShares(runs[0]), describeShares(runs[1])}; !slices.Equal(got, []string{"", "web +5 Planned 2->7"}) {
+		t.Errorf("got %q", got)
+	}
+	result, runs := divided(t, Options{}, lost, underFloor)
+	wantSentences(t, runs[0].Warnings, "ReplicaSets were not read", "keep default/deployment/web from growing by the whole share")
+	if !result.IsIncomplete {
+		t.Error("it passes for complete")
+	}
+}

@@ -128,7 +128,7 @@ func replaceArithmeticWithLimits(intents map[string]v1alpha1.Intent, baseline in
 			limit.Priority = in.Priority
 			limit.ExpiresAt = in.ExpiresAt
 			intents[name] = limit
-		case in.TakeOver != nil && ptr.Equal(in.Add, &in.TakeOver.Replicas):
+		case in.Add != nil && IsShare(in):
 			limit := ShareLimit(*in.TakeOver, baseline)
 			limit.Priority = in.Priority
 			limit.ExpiresAt = in.ExpiresAt

@@ -3,6 +3,8 @@ package intent
 import (
 	"fmt"
 
+	"k8s.io/utils/ptr"
+
 	"github.com/servicescale/kubectl-servicescale/internal/text"
 	"github.com/servicescale/kubectl-servicescale/pkg/api/v1alpha1"
 )
@@ -21,6 +23,11 @@ func ShareLimit(share v1alpha1.TakeOver, base int32) v1alpha1.Intent {
 	in.Failover = &v1alpha1.FailoverLimit{Percent: unchanged, Base: base}
 	in.TakeOver = &share
 	return in
+}
+
+// IsShare reports whether an intent is what Share or ShareLimit makes of its share. One whose number someone has edited is not.
+func IsShare(in v1alpha1.Intent) bool {
+	return in.TakeOver != nil && (ptr.Equal(in.Add, &in.TakeOver.Replicas) || IsFailoverLimit(in))
 }
 
 // ShareOf returns the number of pods that an intent takes over.
