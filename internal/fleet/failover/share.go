@@ -25,21 +25,22 @@ func shareIntent(
 		return stored, fmt.Sprintf(format, name, intent.Describe(stored))
 	}
 
-	var base int32
-	var needsFloor bool
-	switch decision := bounds.Decide(view, serviceScale, view.Now()); {
-	case !isAutoscaled(serviceScale, &decision, view.Now()):
-		base, needsFloor = floorThatAbsorbs(serviceScale.Spec, name, share, view.Now())
-	case isStored && stored.Failover != nil:
-		// A second run keeps the base of the first, which the autoscaler has left behind since.
-		base = stored.Failover.Base
-		needsFloor = true
-	default:
-		base, needsFloor = baseCount(view, serviceScale, &decision, name)
+	decision := bounds.Decide(view, serviceScale, view.Now())
+	// A second run keeps the base of the first, which the count has left behind since.
+	var ofFirstRun *v1alpha1.Intent
+	if isStored && stored.Failover != nil {
+		ofFirstRun = new(intent.ShareLimit(share, stored.Failover.Base))
 	}
 	in = intent.Share(share)
-	if needsFloor {
-		in = intent.ShareLimit(share, base)
+	switch {
+	case !isAutoscaled(serviceScale, &decision, view.Now()):
+		return plainShare(decision.Follow(serviceScale.Spec), name, share, ofFirstRun, view.Now()), ""
+	case ofFirstRun != nil:
+		in = *ofFirstRun
+	default:
+		if base, hasBase := baseCount(view, serviceScale, &decision, name); hasBase {
+			in = intent.ShareLimit(share, base)
+		}
 	}
 	if isStored {
 		in.Priority = stored.Priority
@@ -47,26 +48,55 @@ func shareIntent(
 	return in, ""
 }
 
+// plainShare returns the intent of a workload that has no autoscaler. It keeps the floor of a first run, which may be nil,
+// unless working the share out again gives more pods.
+func plainShare(
+	spec v1alpha1.ServiceScaleSpec, name string, share v1alpha1.TakeOver, ofFirstRun *v1alpha1.Intent, now time.Time,
+) v1alpha1.Intent {
+	in := intent.Share(share)
+	if base, needsFloor := floorThatAbsorbs(spec, name, share, now); needsFloor {
+		in = intent.ShareLimit(share, base)
+	}
+	if stored := spec.Intents[name]; !intent.HasExpired(stored, now) {
+		in.Priority = stored.Priority
+	}
+	if ofFirstRun == nil {
+		return in
+	}
+	kept := *ofFirstRun
+	kept.Priority = in.Priority
+	countWith := func(in v1alpha1.Intent) int32 { return intent.Resolve(intent.Set(name, in).Apply(spec), now).Count }
+	if countWith(in) > countWith(kept) {
+		return in
+	}
+	return kept
+}
+
 // gainOf returns how many pods an intent adds to what a ServiceScale's other intents give. An autoscaler is
 // taken to want the base of the intent, since its present count may have followed that.
 func gainOf(view *inventory.Inventory, serviceScale *workload.ServiceScale, name string, in v1alpha1.Intent) int32 {
 	now := view.Now()
-	without := intent.Unset(name).Apply(serviceScale.Spec)
+	decision := bounds.Decide(view, serviceScale, now)
+	without := intent.Unset(name).Apply(decision.Follow(serviceScale.Spec))
 	if base, overlaps := intent.FailoverBase(without.Intents, now); overlaps && intent.IsFailoverLimit(in) {
 		// That is how it will be stored.
 		in = intent.Rebased(in, base)
 	}
 	with := intent.Set(name, in).Apply(without)
-
-	decision := bounds.Decide(view, serviceScale, now)
 	if !isAutoscaled(serviceScale, &decision, now) {
 		return intent.Resolve(with, now).Count - intent.Resolve(without, now).Count
 	}
-	var wanted int32
+
+	var base int32
 	if in.Failover != nil {
-		wanted = in.Failover.Base
+		base = in.Failover.Base
 	}
-	return intent.ResolveUnderAutoscaler(with, now, wanted).Count - intent.ResolveUnderAutoscaler(without, now, wanted).Count
+	count := intent.ResolveUnderAutoscaler(with, now, base).Count
+	if stored, isStored := unexpiredIntent(serviceScale, name, now); isStored && stored.Failover != nil {
+		// The workload has grown from that base, whatever floor has been set since.
+		return count - base
+	}
+	return count - intent.ResolveUnderAutoscaler(without, now, base).Count
 }
 
 // floorThatAbsorbs returns the count without a share, and whether a floor would swallow some of the pods that it adds.

@@ -67,7 +67,7 @@ func (p *Plan) Divide(ctx context.Context, lost *inventory.Inventory, survivors 
 		r.refuseUnadopted()
 		isHeldBack := func(step *Step) bool { return step.goesAhead() && step.gain < step.share.Replicas }
 		if heldBack := r.stepsWhere(isHeldBack); len(heldBack) > 0 {
-			r.warn("other intents or bounds keep %s from growing by the whole share", fewNames(heldBack))
+			r.warn("a bound, another intent or an edit keeps %s from growing by the whole share", fewNames(heldBack))
 			result.IsIncomplete = true
 		}
 	}

@@ -382,6 +382,15 @@ func TestASecondRunAfterTheIntentsHaveChanged(t *testing.T) {
 		"a floor stays while it is needed": {
 			adoptedWeb(15, "intents: {steady: {replicas: 8}, oncall: {atLeast: 10}, failover-west-down: "+floor+"}"), "web +5 Unchanged 15->15",
 		},
+		"a floor outlasts the one that made it necessary": {
+			adoptedWeb(15, "intents: {steady: {replicas: 2}, failover-west-down: "+floor+"}"), "web +5 Unchanged 15->15",
+		},
+		"a floor keeps its priority over a cap": {
+			adoptedWeb(15, "intents: {steady: {replicas: 8}, cap: {atMost: 12}, failover-west-down: {priority: 10, "+floor[1:]+"}"), "web +5 Unchanged 15->15",
+		},
+		"a lower floor has come under an autoscaler": {
+			adoptedWeb(15, "intents: {autoscaler: {replicas: 15}, oncall: {atLeast: 12}, failover-west-down: "+floor+"}"), "web +5 Unchanged 15->15",
+		},
 		"a floor follows a larger steady": {
 			adoptedWeb(20, "intents: {steady: {replicas: 20}, oncall: {atLeast: 10}, failover-west-down: "+floor+"}"), "web +5 Planned 20->25",
 		},
@@ -404,8 +413,27 @@ func TestAShareThatAddsNoPodGoesElsewhere(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 	result, runs := divided(t, Options{}, lost, underFloor)
-	wantSentences(t, runs[0].Warnings, "ReplicaSets were not read", "keep default/deployment/web from growing by the whole share")
+	wantSentences(t, runs[0].Warnings, "ReplicaSets were not read", "keeps default/deployment/web from growing by the whole share")
 	if !result.IsIncomplete {
 		t.Error("it passes for complete")
+	}
+}
+
+func TestAShareGoesByTheCountThatADeployHasSetSince(t *testing.T) {
+	for name, c := range map[string]struct {
+		recorded, live int
+		want           string
+		isIncomplete   bool
+	}{
+		"it has grown":  {4, 10, "web +5 Planned 10->12", true},
+		"it has shrunk": {10, 4, "web +5 Planned 4->9", false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			spec := fmt.Sprintf("maxReplicas: 12, intents: {steady: {replicas: %d, recordedReplicas: %[1]d}}", c.recorded)
+			result, runs := divided(t, Options{}, []string{deployment("web", "0", 5)}, []string{adoptedWeb(c.live, spec)})
+			if got := describeShares(runs[0]); got != c.want || result.IsIncomplete != c.isIncomplete {
+				t.Errorf("got %s and %+v, want %s", got, result, c.want)
+			}
+		})
 	}
 }
