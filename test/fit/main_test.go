@@ -22,7 +22,10 @@ var (
 	examples  = flag.String("examples", "", "a folder in which to save the take-over's plan and dumps, for the manual")
 )
 
-func TestMain(m *testing.M) { cluster.Main(m) }
+func TestMain(m *testing.M) {
+	rig.UseRaceBuild()
+	cluster.Main(m)
+}
 
 // clusterWithScheduler returns a cluster, not yet started, with the real scheduler, the ServiceScale CRD and the classes of pods.
 func clusterWithScheduler() *rig.Cluster {
