@@ -86,10 +86,7 @@ func (t *trial) crowdedOut() []*placement.Pod {
 	if len(unplaced) == 0 {
 		return nil
 	}
-	const keepsLostNodes = false
-	unchanged := t.newTrial(t.number, keepsLostNodes)
-	unchanged.evict()
-	if len(unchanged.evictedWithoutNode()) >= len(unplaced) {
+	if len(t.withoutResizes().evictedWithoutNode()) >= len(unplaced) {
 		return nil
 	}
 	return unplaced

@@ -74,10 +74,7 @@ func (t *trial) strandedWithoutResizes() int {
 	if len(t.evicted) == 0 {
 		return t.strandedAtStart
 	}
-	const keepsLostNodes = false
-	unchanged := t.newTrial(t.number, keepsLostNodes)
-	unchanged.evict()
-	return len(unchanged.stranded())
+	return len(t.withoutResizes().stranded())
 }
 
 func (l *loss) noteDisplaced(pod *placement.Pod) {

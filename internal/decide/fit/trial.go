@@ -87,3 +87,11 @@ func (t *trial) run() {
 	t.growThrough(math.MaxInt)
 	t.evict()
 }
+
+// withoutResizes returns the same trial as it runs if nothing is resized.
+func (t *trial) withoutResizes() *trial {
+	const keepsLostNodes = false
+	unchanged := t.newTrial(t.number, keepsLostNodes)
+	unchanged.evict()
+	return unchanged
+}

@@ -20,8 +20,6 @@ func (s *Scheduler) NewLine() *Line {
 	return &Line{scheduler: s, waiting: waiting}
 }
 
-func isMet(d *Demand) bool { return d.Next() == nil }
-
 // compareTurns orders pods by priority, the highest first, and then by age. An evicted pod's replacement is the youngest.
 func compareTurns(a, b *Pod) int {
 	switch byPriority := cmp.Compare(b.priority(), a.priority()); {

@@ -31,6 +31,8 @@ func (d *Demand) Next() *Pod {
 	return d.next
 }
 
+func isMet(d *Demand) bool { return d.Next() == nil }
+
 // Enqueue adds demands to the end of the queue.
 func (s *Scheduler) Enqueue(demands ...*Demand) { s.queue = append(s.queue, demands...) }
 
@@ -40,7 +42,7 @@ func (s *Scheduler) Run(burst int32) {
 	// One pod's place can open a node for another, by its affinity or its spread, so the queue is tried until nothing moves.
 	for hasMoved := true; hasMoved; {
 		hasMoved = false
-		waiting := slices.DeleteFunc(s.queue, func(d *Demand) bool { return d.Next() == nil })
+		waiting := slices.DeleteFunc(s.queue, isMet)
 		slices.SortStableFunc(waiting, func(a, b *Demand) int { return cmp.Compare(b.priority(), a.priority()) })
 		s.queue = slices.Clone(waiting)
 		for len(waiting) > 0 {
@@ -67,7 +69,7 @@ func (s *Scheduler) takeTurns(demands []*Demand, burst int32) (hasPlaced bool) {
 	hasFailed := map[attemptKey]bool{}
 	isOver := func(d *Demand) bool {
 		for range burst {
-			if d.Next() == nil || d.IsWaiting() || hasFailed[keyOfAttempt(d.next)] {
+			if isMet(d) || d.IsWaiting() || hasFailed[keyOfAttempt(d.next)] {
 				return true
 			}
 			const mayPreempt = true

@@ -48,7 +48,7 @@ type Scheduler struct {
 	scoresChangeInBalance bool
 	// resources gives each resource that a node has its index in the node's lists.
 	resources map[corev1.ResourceName]int
-	// spares is nil until AddNodeFor is called.
+	// spares is nil until spareNodes is called.
 	spares []*node
 
 	// existing has a Pod for each of the cluster's.

@@ -54,8 +54,8 @@ func (r ranking) sortAndPick(pods []*workload.Pod, stay int32) []Removal {
 	// Sorting by name first makes the choice between equal pods the same in every run.
 	slices.SortFunc(pods, func(a, b *workload.Pod) int { return cmp.Compare(a.Name, b.Name) })
 	r.sort(pods)
-	surplus := max(len(pods)-int(stay), 0)
-	going, staying := pods[:surplus], pods[surplus:]
+	going := surplusOf(pods, stay)
+	staying := pods[len(going):]
 	var removals []Removal
 	for _, pod := range going {
 		removals = append(removals, r.explain(pod, staying))

@@ -108,12 +108,17 @@ func floorThatAbsorbs(spec v1alpha1.ServiceScaleSpec, name string, share v1alpha
 	return without.Count, isApplied && with.Count-without.Count < share.Replicas
 }
 
+// storedIntent returns the failover's intent, if it is stored and has not expired. serviceScale may be nil.
+func (s *Schedule) storedIntent(serviceScale *workload.ServiceScale) (in v1alpha1.Intent, isStored bool) {
+	if serviceScale == nil {
+		return v1alpha1.Intent{}, false
+	}
+	return unexpiredIntent(serviceScale, s.intentName, s.snap.Now())
+}
+
 // storedShare returns the share that an earlier run has given a workload, or none. serviceScale may be nil.
 func (s *Schedule) storedShare(serviceScale *workload.ServiceScale) v1alpha1.TakeOver {
-	if serviceScale == nil {
-		return v1alpha1.TakeOver{}
-	}
-	in, isStored := unexpiredIntent(serviceScale, s.intentName, s.snap.Now())
+	in, isStored := s.storedIntent(serviceScale)
 	if !isStored || in.TakeOver == nil {
 		return v1alpha1.TakeOver{}
 	}
@@ -122,10 +127,7 @@ func (s *Schedule) storedShare(serviceScale *workload.ServiceScale) v1alpha1.Tak
 
 // hasIntentThatIsNoShare reports whether the failover's intent is in force from another plan, or from a person. serviceScale may be nil.
 func (s *Schedule) hasIntentThatIsNoShare(serviceScale *workload.ServiceScale) bool {
-	if serviceScale == nil {
-		return false
-	}
-	in, isStored := unexpiredIntent(serviceScale, s.intentName, s.snap.Now())
+	in, isStored := s.storedIntent(serviceScale)
 	return isStored && in.TakeOver == nil
 }
 
